@@ -8,10 +8,11 @@ namespace {
 
 /// Sparse counts. Positions that agree modulo `groups` on all axes make up one component.
 template <class T>
-sparse_tensor<T> grouped_counts(const std::vector<std::size_t>& extents, std::size_t groups) {
+sparse_tensor<T> grouped_counts(const std::vector<std::size_t>& extents, std::size_t groups,
+                                std::size_t draws = 4000) {
     dice roll(4);
     sparse_tensor<T> cells(extents);
-    for (std::size_t count = 0; count < 4000; ++count) {
+    for (std::size_t count = 0; count < draws; ++count) {
         const std::size_t group = roll.below(1 + roll.below(groups));
         std::vector<std::size_t> at = extents;
         for (std::size_t& each : at) each = roll.below(each / groups) * groups + group;
@@ -80,6 +81,44 @@ TEST_CASE("a sparse tensor takes the spectral start if that clearly leads after 
         const bool svd_leads = trial(init::svd) < 0.98 * trial(init::random);
         CHECK(start_taken(problem, {.seed = seed}) == (svd_leads ? init::svd : init::random));
     }
+}
+
+TEST_CASE_TEMPLATE("minibatches lead sparse counts to lower minima than either start alone", T,
+                   float, double) {
+    // Spare components can split the groups in many ways, each of them a minimum.
+    auto problem = problem_of<T>(nmf::describe(), grouped_counts<T>({400, 6000}, 4, 12'000), 1);
+    problem.extent("r", 12);
+    const auto total_loss = [&](init start) {
+        double sum = 0;
+        for (std::uint64_t seed = 0; seed < 3; ++seed)
+            sum += solve(problem, {.seed = seed, .init = start}).summary.loss;
+        return sum;
+    };
+    CHECK(total_loss(init::automatic) <
+          0.995 * std::min(total_loss(init::random), total_loss(init::svd)));
+}
+
+TEST_CASE_TEMPLATE("minibatches end near a minimum, keep scales, repeat, and can be cancelled", T,
+                   float, double) {
+    const auto problem =
+        problem_of<T>(cp<3>::describe(), grouped_counts<T>({300, 300, 300}, 4, 12'000), 1);
+    const auto fit = solve(problem);
+    const auto mean = [&](std::size_t k) {
+        return static_cast<double>(xt::mean(fit.factors[k])());
+    };
+    for (const std::size_t k : {1, 2}) CHECK(std::abs(std::log10(mean(k) / mean(0))) < 2);
+    CHECK(fit.summary.history.front().loss < 1.02 * fit.summary.loss);
+    CHECK(solve(problem).factors == fit.factors);
+
+    std::size_t calls = 0;
+    const auto stop_at_the_third = [&](const progress& now) {
+        CHECK(now.iteration == 0);
+        return ++calls < 3;
+    };
+    const summary stopped = solve(problem, {.callback = stop_at_the_third}).summary;
+    CHECK(calls == 3);
+    CHECK(stopped.stop == stop_reason::cancelled);
+    CHECK(stopped.iterations == 0);
 }
 
 TEST_CASE_TEMPLATE("the SVD start is the same for sparse and dense storage", T, float, double) {

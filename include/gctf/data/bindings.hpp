@@ -148,6 +148,12 @@ struct bindings {
                                    [](const auto& each) { return each.start && !each.constant; });
     }
 
+    /// Whether any factor is started or fixed, in whole or in part.
+    bool has_given_entries() const {
+        return std::ranges::any_of(factors,
+                                   [](const auto& each) { return each.start || each.held; });
+    }
+
     /// Unless one is stated: signed if all its losses need both signs, and otherwise nonnegative.
     constraint constraint_of(std::size_t factor) const {
         if (factors[factor].constraint) return *factors[factor].constraint;

@@ -17,13 +17,14 @@ namespace gctf::detail {
 template <real T>
 void sift_cells(const cell_validator<T>& validator, unstored meaning, distinct_cells<T>& cells) {
     auto& [axes, missing_slices, values, weights] = cells;
+    const bool lacks_slices = !std::ranges::all_of(missing_slices, std::ranges::empty);
     std::size_t kept = 0;
     for (std::size_t cell = 0; cell < values.size(); ++cell) {
         const T value = values[cell];
         const T weight = weights.data() ? weights[cell] : 1;
         const bool needed =
             cell_validator<T>::is_observed(value, weight) || meaning == unstored::zero;
-        if (!needed || cells.is_in_missing_slice(cell)) continue;
+        if (!needed || (lacks_slices && cells.is_in_missing_slice(cell))) continue;
         if (!validator.accepts(value, weight))
             validator.require(value, weight, cell_of(axes, cell));
         if (kept++ == cell) continue;
@@ -36,17 +37,9 @@ void sift_cells(const cell_validator<T>& validator, unstored meaning, distinct_c
     if (weights.data()) weights.shrink(kept);
 }
 
+/// Completes sparse data whose cells are checked and in order.
 template <real T>
-observation<T> pack_sparse(const std::string& tensor, const sparse_input<T>& input,
-                           const cell_validator<T>& validator) {
-    distinct_cells<T> cells(tensor, input);
-    sift_cells(validator, input.unstored, cells);
-    observation<T> packed{
-        input.cells.shape,
-        sparse_form{std::move(cells.coordinates), input.unstored, std::move(cells.missing_slices)},
-        std::move(cells.values),
-        std::move(cells.weights),
-        {}};
+observation<T> with_statistics(observation<T> packed, const cell_validator<T>& validator) {
     const std::size_t count = packed.values.size();
     packed.statistics.weight = packed.unstored_zeros();
     const validation found = validator.validate(packed.values.data(), packed.weights.data(), count);
@@ -56,6 +49,17 @@ observation<T> pack_sparse(const std::string& tensor, const sparse_input<T>& inp
     if (std::ranges::all_of(packed.weights, [](T each) { return each == 0 || each == 1; }))
         packed.weights = {};
     return packed;
+}
+
+template <real T>
+observation<T> pack_sparse(const std::string& tensor, const sparse_input<T>& input,
+                           const cell_validator<T>& validator) {
+    distinct_cells<T> cells(tensor, input);
+    sift_cells(validator, input.unstored, cells);
+    sparse_form form{std::move(cells.coordinates), input.unstored, std::move(cells.missing_slices)};
+    return with_statistics<T>(
+        {input.cells.shape, std::move(form), std::move(cells.values), std::move(cells.weights), {}},
+        validator);
 }
 
 /// Every cell of a sparse tensor whose unstored cells are zero.

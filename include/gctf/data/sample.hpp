@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
-#include "gctf/data/pack_dense.hpp"
+#include "gctf/base/random.hpp"
+#include "gctf/data/pack_sparse.hpp"
 
 namespace gctf::detail {
 
@@ -35,6 +37,26 @@ plain_cells<T> sample_slices(const observation<T>& data, std::size_t axis,
         for (std::size_t k = at.size(); k-- > 0 && ++at[k] == sample.extents[k];) at[k] = 0;
     }
     return sample;
+}
+
+/// The stored cells of a sparse tensor that fall to one of `batches` at random, multiplied so that
+/// they stand for all.
+template <real T>
+observation<T> minibatch_of(const observation<T>& data, const random_field& random,
+                            std::size_t batch, std::size_t batches,
+                            const cell_validator<T>& validator) {
+    cell_keys chosen;
+    for (row_id cell = 0; cell < data.values.size(); ++cell) {
+        if (random.bits(cell) % batches == batch) chosen.push_back(cell);
+    }
+    sparse_form form{{}, unstored::zero, data.sparse()->missing_slices};
+    for (const cell_keys& axis : data.sparse()->coordinates)
+        form.coordinates.push_back(pick(axis, chosen));
+    buffer<T> values(chosen.size());
+    for (std::size_t k = 0; k < chosen.size(); ++k)
+        values[k] = static_cast<T>(batches) * data.values[chosen[k]];
+    return with_statistics<T>({data.extents, std::move(form), std::move(values), {}, {}},
+                              validator);
 }
 
 }  // namespace gctf::detail

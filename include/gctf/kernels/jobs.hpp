@@ -8,6 +8,7 @@
 #include <span>
 
 #include "gctf/base/buffer.hpp"
+#include "gctf/kernels/panel_jobs.hpp"
 #include "gctf/kernels/root_jobs.hpp"
 #include "gctf/kernels/row_jobs.hpp"
 #include "gctf/kernels/update_jobs.hpp"
@@ -98,6 +99,7 @@ struct kernel_table {
     /// For up to `lanes` rows. `scratch` holds (rank + `row_step_arrays`) × rank × lanes numbers.
     void (*step_rows)(const factor_update<T>&, const row_step<T>&, row_system, range rows,
                       const T* systems, T* scratch);
+    void (*multiply_panel)(const panel_product&);
 };
 
 }  // namespace gctf::detail

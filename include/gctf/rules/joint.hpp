@@ -17,13 +17,15 @@ public:
     explicit joint_rule(objective<T>& whole)
         : update_rule<T>(all_blocks(whole)), objective_(whole) {}
 
-    static std::unique_ptr<update_rule<T>> plan(objective<T>& whole) {
+    static bool suits(const objective<T>& whole) {
         const bool applies = std::ranges::all_of(whole.tensors, [](const tensor_state<T>& each) {
             return each.pure_shortcut && each.traits().zeros == shortcut::sum;
         });
-        if (!applies || !std::ranges::all_of(whole.blocks, &factor_block<T>::can_multiply))
-            return nullptr;
-        return std::make_unique<joint_rule>(whole);
+        return applies && std::ranges::all_of(whole.blocks, &factor_block<T>::can_multiply);
+    }
+
+    static std::unique_ptr<update_rule<T>> plan(objective<T>& whole) {
+        return suits(whole) ? std::make_unique<joint_rule>(whole) : nullptr;
     }
 
     std::string name() const override { return "joint multiplicative"; }

@@ -9,29 +9,15 @@
 #include <vector>
 
 #include "gctf/solve/descent.hpp"
-#include "gctf/solve/sample_plan.hpp"
+#include "gctf/solve/minibatch_plan.hpp"
 #include "gctf/solve/svd_start.hpp"
 
 namespace gctf::detail {
 
-/// Whether the model is matrices side by side, X = W Hᵀ with one W for all. One decomposition then
-/// gives every factor, with components that match.
-inline bool is_one_decomposition(const descriptor& model) {
-    const auto is_product_of_two = [](const equation& tensor) {
-        return tensor.indices.size() == 2 && tensor.products.size() == 1 &&
-               tensor.factors.size() == 2;
-    };
-    const auto is_in_all = [&](std::size_t factor) {
-        return model.users_of(factor).size() == model.tensors.size();
-    };
-    return std::ranges::all_of(model.tensors, is_product_of_two) &&
-           std::ranges::any_of(model.tensors[0].factors, is_in_all);
-}
-
 /// For how many iterations a spectral and a random start are tried before they are compared. None
 /// if the user has chosen, or the spectral one is not worth its cost.
 template <real T>
-std::optional<std::size_t> trial_length(const objective<T>& whole, const solve_options& options) {
+std::optional<std::size_t> trial_length(objective<T>& whole, const solve_options& options) {
     // The decomposition costs as much as some ten iterations. Of a smaller problem it costs more.
     constexpr std::size_t spectral_cost = 10;
     constexpr double least_cells = 1e5;
@@ -43,9 +29,8 @@ std::optional<std::size_t> trial_length(const objective<T>& whole, const solve_o
     constexpr std::size_t trial = 10;
     constexpr double most_stored_for_trial = 5e5;
 
-    const auto is_given = [](const factor_binding<T>& each) { return each.start || each.held; };
     if (options.init != init::automatic || options.method == method::plain ||
-        whole.processes.index || std::ranges::any_of(whole.problem.factors, is_given))
+        whole.processes.index || whole.problem.has_given_entries())
         return {};
     if (plan_sample(whole, options)) return {};  // the sample gets a start of its own
     double cells = 0;
@@ -62,7 +47,9 @@ std::optional<std::size_t> trial_length(const objective<T>& whole, const solve_o
     // Each unfolding of dense data costs many passes, and such data has few poor minima.
     const bool is_sparse = std::ranges::all_of(whole.tensors, &tensor_state<T>::has_unstored_zeros);
     const bool is_matrix = is_one_decomposition(whole.problem.model);
-    if (is_sparse && (!is_matrix || stored <= most_stored_for_trial) && affords(trial))
+    // Ten iterations cannot tell where minibatches will take a start.
+    if (is_sparse && (!is_matrix || stored <= most_stored_for_trial) && affords(trial) &&
+        !plan_minibatches(whole, options))
         return trial;
     if (is_matrix && affords(0)) return 0;
     return {};

@@ -53,20 +53,35 @@ std::optional<sample_plan> plan_sample_of(const objective<T>& whole, std::size_t
     return sample_plan{index, static_cast<std::size_t>(share * extent)};
 }
 
-/// A sample would upset the balance with a penalty, and leave columns of sparse data empty. Who
+/// Whether a fit may begin on a part of its data. That would upset the balance with a penalty. Who
 /// asks for few iterations wants to look at the start, or to spend little time.
 template <real T>
-std::optional<sample_plan> plan_sample(const objective<T>& whole, const solve_options& options) {
+bool may_warm_up(const objective<T>& whole, const solve_options& options) {
     constexpr std::size_t least_iterations = 100;
-    const auto is_dense_and_whole = [](const tensor_state<T>& each) {
-        return each.is_dense && !each.has_gaps;
-    };
-    if (options.method != method::automatic || options.init != init::automatic ||
-        options.iterations < least_iterations || whole.processes.index ||
-        whole.problem.has_given_start() ||
-        !std::ranges::all_of(whole.tensors, is_dense_and_whole) ||
-        std::ranges::any_of(
-            whole.blocks, [](const auto& each) { return !each.penalties().empty(); }))
+    const auto is_unpenalized = [](const auto& each) { return each.penalties().empty(); };
+    return options.method == method::automatic && options.init == init::automatic &&
+           options.iterations >= least_iterations && !whole.processes.index &&
+           !whole.problem.has_given_start() &&
+           std::ranges::none_of(whole.tensors, &tensor_state<T>::has_gaps) &&
+           std::ranges::all_of(whole.blocks, is_unpenalized);
+}
+
+/// The problem for a warm-up, in which no weight is learned.
+template <real T>
+bindings<T> with_present_weights(const objective<T>& whole) {
+    bindings<T> problem = whole.problem;
+    for (std::size_t k = 0; k < problem.tensors.size(); ++k) {
+        problem.tensors[k]->options.weight = whole.tensors[k].weight;
+        problem.tensors[k]->options.weighting = weighting::given;
+    }
+    return problem;
+}
+
+/// A sample would leave columns of sparse data empty.
+template <real T>
+std::optional<sample_plan> plan_sample(const objective<T>& whole, const solve_options& options) {
+    if (!may_warm_up(whole, options) ||
+        !std::ranges::all_of(whole.tensors, &tensor_state<T>::is_dense))
         return {};
     for (const std::size_t index : whole.tensors[0].array.indices) {
         if (const std::optional<sample_plan> plan = plan_sample_of(whole, index)) return plan;

@@ -42,16 +42,6 @@ private:
     const stopwatch& clock_;
     std::size_t index_ = 0;
 
-    /// With the tensors' present weights.
-    bindings<T> reweighted() const {
-        bindings<T> problem = objective_.problem;
-        for (std::size_t k = 0; k < problem.tensors.size(); ++k) {
-            problem.tensors[k]->options.weight = objective_.tensors[k].weight;
-            problem.tensors[k]->options.weighting = weighting::given;
-        }
-        return problem;
-    }
-
     /// One position is drawn from each of `count` equal stretches.
     bindings<T> sampled(std::size_t count) const {
         const random_field random(options_.seed, ~index_);
@@ -60,7 +50,7 @@ private:
             const range stretch = piece_of(objective_.extents[index_], k, count);
             positions.push_back(stretch.begin + random.bits(k) % stretch.size());
         }
-        bindings<T> problem = reweighted();
+        bindings<T> problem = with_present_weights(objective_);
         problem.given_extents[index_] = count;
         for (std::size_t k = 0; k < problem.tensors.size(); ++k) {
             const tensor_state<T>& tensor = objective_.tensors[k];
@@ -76,7 +66,7 @@ private:
     }
 
     bindings<T> with_others_fixed() const {
-        bindings<T> problem = reweighted();
+        bindings<T> problem = with_present_weights(objective_);
         for (const factor_block<T>& each : objective_.blocks) {
             const factor_state<T>& factor = each.factor;
             if (factor.array.has(index_)) continue;

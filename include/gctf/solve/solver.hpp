@@ -9,6 +9,7 @@
 #include "gctf/select/strength_search.hpp"
 #include "gctf/solve/admissible.hpp"
 #include "gctf/solve/attempt.hpp"
+#include "gctf/solve/minibatch_start.hpp"
 #include "gctf/solve/sample_start.hpp"
 #include "gctf/solve/stability.hpp"
 #include "gctf/solve/wild_estimates.hpp"
@@ -60,7 +61,7 @@ public:
             start.set_strength(chosen_.strength);
             if (fits_.empty() && warm) warm_up(start, *warm);
             if (fits_.empty() && must_choose(start.whole())) choose_strength(start);
-            if (!(fits_.empty() && warm)) warm_up_on_sample(start);
+            if (!(fits_.empty() && warm)) warm_up_on_part_of_data(start);
             fit(start);
             options_.init = init::random;
         }
@@ -96,8 +97,9 @@ private:
         shake(start.whole(), options_.seed, shake_share);
     }
 
-    void warm_up_on_sample(attempt<T>& start) {
+    void warm_up_on_part_of_data(attempt<T>& start) {
         cancelled_ |= sample_start<T>(start.whole(), options_, clock_).cancelled;
+        cancelled_ |= minibatch_start<T>(start.whole(), options_, clock_).cancelled;
         if (cancelled_) options_.iterations = 0;
     }
 

@@ -15,6 +15,20 @@
 
 namespace gctf::detail {
 
+/// Whether the model is matrices side by side, X = W Hᵀ with one W for all. One decomposition then
+/// gives every factor, with components that match.
+inline bool is_one_decomposition(const descriptor& model) {
+    const auto is_product_of_two = [](const equation& tensor) {
+        return tensor.indices.size() == 2 && tensor.products.size() == 1 &&
+               tensor.factors.size() == 2;
+    };
+    const auto is_in_all = [&](std::size_t factor) {
+        return model.users_of(factor).size() == model.tensors.size();
+    };
+    return std::ranges::all_of(model.tensors, is_product_of_two) &&
+           std::ranges::any_of(model.tensors[0].factors, is_in_all);
+}
+
 /// NNDSVD (Boutsidis and Gallopoulos, 2008) for every factor that is a matrix of one visible and
 /// one latent index, from the unfoldings along its visible index, side by side. Signed factors
 /// take the singular vectors as they are.
@@ -140,8 +154,7 @@ private:
         const bool sparse = std::ranges::none_of(users_of(factor), [](const auto* each) {
             return each->local->data().dense() != nullptr;
         });
-        const std::size_t width =
-            round_up(rank + spare_vectors, sparse ? sparse_unfolding::panel_width : 1);
+        const std::size_t width = round_up(rank + spare_vectors, sparse ? panel_width : 1);
         return {std::min(rows, rank), std::min(rows, width), most_rounds, tolerance};
     }
 
@@ -155,7 +168,7 @@ private:
             return std::make_unique<dense_unfolding<T>>(objective_.exec, data, axis, width);
         const loss_traits& traits = tensor.traits();
         const double degree = traits.takes == domain::real ? 2 : traits.degree.value_or(2);
-        return std::make_unique<sparse_unfolding>(objective_.exec.team, *data, axis,
+        return std::make_unique<sparse_unfolding>(objective_.exec, *data, axis,
                                                   (2 + std::clamp(degree, 0.0, 2.0)) / 4);
     }
 

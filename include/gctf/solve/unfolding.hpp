@@ -89,17 +89,14 @@ private:
 };
 
 /// X Xᵀ is a sum over the columns, so Xᵀ u, which can have a row for each cell, is never held.
-/// A start needs few digits, and so this works in float.
 class sparse_unfolding final : public unfolding {
 public:
-    /// A panel is some columns of `u`: so few that a row of them is one cache line.
-    static constexpr std::size_t panel_width = vector_bytes / sizeof(float);
-
     /// Each cell is raised to the `power`.
     template <real T>
-    sparse_unfolding(const workers& team, const observation<T>& data, std::size_t axis,
+    sparse_unfolding(const executor<T>& exec, const observation<T>& data, std::size_t axis,
                      double power)
-        : team_(team),
+        : team_(exec.team),
+          multiply_(exec.kernels.multiply_panel),
           unit_(std::pow(data.statistics.largest, power)),
           diagonal_(data.extents[axis]) {
         const std::vector<cell_keys>& axes = data.sparse()->coordinates;
@@ -108,18 +105,26 @@ public:
         const tuple_order precedes = by_axes(axes, (only(axes.size()) - 1) & ~only(axis));
         const cell_keys order = precedes.sorted(data.values.size());
         entries_.resize(order.size());
-        team.split(order.size(), 20, 1, [&](range own) {
+        const auto raised = [&](T value) {
+            const auto share = static_cast<float>(value / data.statistics.largest);
+            return power == 1 ? share : std::pow(share, static_cast<float>(power));
+        };
+        std::array<float, 32> of_count{};  // most cells are small counts, and `pow` is slow
+        for (std::size_t count = 1; count < of_count.size(); ++count)
+            of_count[count] = raised(static_cast<T>(count));
+        team_.split(order.size(), 20, 1, [&](range own) {
             for (std::size_t k = own.begin; k < own.end; ++k) {
-                const T value = data.values[order[k]];
-                const bool counts = value != absent<T> && value != 0;
-                const auto share = static_cast<float>(counts ? value / data.statistics.largest : 0);
+                const T stored = data.values[order[k]];
+                const T value = stored == absent<T> ? 0 : stored;
+                const auto count =
+                    static_cast<std::size_t>(std::clamp<T>(value, 0, of_count.size() - 1));
                 entries_[k] = {axes[axis][order[k]],
-                               power == 1 ? share : std::pow(share, static_cast<float>(power))};
+                               count == value ? of_count[count] : raised(value)};
             }
         });
         row_id kept = 0;
         for (row_id k = 0, first = 0; k < order.size(); ++k) {
-            const entry own = entries_[kept++] = entries_[k];
+            const column_entry own = entries_[kept++] = entries_[k];
             if (k + 1 < order.size() && !precedes(order[k], order[k + 1])) continue;
             // In a scattered tensor most columns have one cell, which adds only to the diagonal.
             if (!is_matrix && kept == first + 1) {
@@ -142,12 +147,8 @@ public:
         for_each_panel(u, [&](range own, const panel& in) {
             std::vector<panel> outs(parts, panel(in.size()));
             team_.run(parts, [&](std::size_t part) {
-                panel& out = outs[part];
-                for (const column& each : columns_of(part, parts)) {
-                    const panel_row v = dot(each, in);
-                    for (row_id k = each.begin; k < each.end; ++k)
-                        add_multiple(entries_[k].value, v, out[entries_[k].row]);
-                }
+                multiply_({entries_.data(), columns_of(part, parts), in.data(), nullptr,
+                           outs[part].data()});
             });
             for (std::size_t row = 0; row < in.size(); ++row) {
                 for (std::size_t k = own.begin; k < own.end; ++k) {
@@ -163,57 +164,37 @@ public:
         matrix v(matrix::shape_type{column_count_, u.shape(1)}, 0.0);
         const std::size_t parts = team_.parts_for(cycles_per_cell * entries_.size());
         for_each_panel(u, [&](range own, const panel& in) {
+            panel found(column_count_, panel_row{});
             team_.run(parts, [&](std::size_t part) {
-                for (const column& each : columns_of(part, parts)) {
-                    const panel_row found = dot(each, in);
-                    for (std::size_t k = own.begin; k < own.end; ++k)
-                        v(each.position, k) = unit_ * found[k - own.begin];
-                }
+                multiply_({entries_.data(), columns_of(part, parts), in.data(), found.data()});
             });
+            for (std::size_t column = 0; column < column_count_; ++column) {
+                for (std::size_t k = own.begin; k < own.end; ++k)
+                    v(column, k) = unit_ * found[column][k - own.begin];
+            }
         });
         return v;
     }
 
 private:
     static constexpr double cycles_per_cell = 8;
-    using panel_row = std::array<float, panel_width>;
     using panel = std::vector<panel_row, bulk_allocator<panel_row>>;
 
-    struct entry {
-        row_id row;
-        float value;  ///< in units of the largest
-    };
-    struct column {
-        row_id position;
-        row_id begin;
-        row_id end;
-    };
-
     const workers& team_;
-    double unit_;
+    void (*multiply_)(const panel_product&);
+    double unit_;  ///< of the entries
     std::size_t column_count_ = 0;
-    std::vector<entry, bulk_allocator<entry>> entries_;
-    std::vector<column> columns_;
+    std::vector<column_entry, bulk_allocator<column_entry>> entries_;
+    std::vector<sparse_column> columns_;
     std::vector<double> diagonal_;
 
-    static void add_multiple(float factor, const panel_row from, panel_row& to) {
-#pragma GCC unroll 4
-        for (std::size_t k = 0; k < panel_width; ++k) to[k] += factor * from[k];
-    }
-
-    panel_row dot(const column& of, const panel& in) const {
-        panel_row sum{};
-        for (row_id k = of.begin; k < of.end; ++k)
-            add_multiple(entries_[k].value, in[entries_[k].row], sum);
-        return sum;
-    }
-
     /// With an equal share of the cells.
-    std::span<const column> columns_of(std::size_t part, std::size_t parts) const {
+    std::span<const sparse_column> columns_of(std::size_t part, std::size_t parts) const {
         const range cells = piece_of(entries_.size(), part, parts);
         const auto first_from = [&](std::size_t cell) {
-            return std::partition_point(columns_.begin(), columns_.end(),
-                                        [&](const column& each) { return each.begin < cell; });
+            return std::partition_point(
+                columns_.begin(), columns_.end(),
+                [&](const sparse_column& each) { return each.begin < cell; });
         };
         return {first_from(cells.begin), first_from(cells.end)};
     }

@@ -11,6 +11,8 @@ namespace gctf::detail::GCTF_TARGET {
 #include "gctf/kernels/simd/math-inl.hpp"
 #include "gctf/kernels/simd/losses-inl.hpp"
 #include "gctf/kernels/simd/dense_root-inl.hpp"
+#include "gctf/kernels/simd/register_row-inl.hpp"
+#include "gctf/kernels/simd/panel-inl.hpp"
 #include "gctf/kernels/simd/sparse_rows-inl.hpp"
 #include "gctf/kernels/simd/sparse_root-inl.hpp"
 #include "gctf/kernels/simd/update-inl.hpp"
@@ -25,6 +27,6 @@ inline constexpr kernel_table<T> table{
     add_scaled<T>,  dot<T>,         validate<T>,       weigh<T>,
     dense_root<T>,  sparse_root<T>, multiplicative<T>, hals<T>,
     extrapolate<T>, stretch<T>,     revive<T>,         add_row_systems<T>,
-    step_rows<T>};
+    step_rows<T>,   multiply_panel};
 
 }  // namespace gctf::detail::GCTF_TARGET
