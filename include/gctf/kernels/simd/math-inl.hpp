@@ -72,13 +72,17 @@ HWY_INLINE V log_of(V x) {
     V mantissa, exponent;
     split_binary(hn::Max(x, splat(std::numeric_limits<T>::min())), mantissa, exponent);
     // log m = 2 (s + s³/3 + s⁵/5 + …). Since s² < 0.03, each term gains five bits.
-    constexpr int terms = (std::numeric_limits<T>::digits + 1) / 5;
+    constexpr int pairs = (std::numeric_limits<T>::digits + 6) / 10;
     const V s = (mantissa - like(x, 1)) / (mantissa + like(x, 1));
     const V square = s * s;
-    V series = like(x, 2.0 / (2 * terms - 1));
+    // In pairs, so that fewer operations wait for each other.
+    const V fourth = square * square;
+    const auto pair = [&](int k) HWY_ATTR {
+        return hn::MulAdd(square, like(x, 2.0 / (4 * k + 3)), like(x, 2.0 / (4 * k + 1)));
+    };
+    V series = pair(pairs - 1);
     GCTF_UNROLL
-    for (int k = terms - 1; k > 0; --k)
-        series = hn::MulAdd(series, square, like(x, 2.0 / (2 * k - 1)));
+    for (int k = pairs - 2; k >= 0; --k) series = hn::MulAdd(series, fourth, pair(k));
     return hn::MulAdd(exponent, like(x, std::numbers::ln2), s * series);
 }
 

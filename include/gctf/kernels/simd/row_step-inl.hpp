@@ -50,8 +50,11 @@ private:
     void read_systems(const T* systems) const {
         transpose<T>(systems, layout_.size(), rows_.size(), rank_, gradient_, lanes<T>);
         for (std::size_t k = 0; k < rank_; ++k) {
-            transpose<T>(systems + layout_.line(k), layout_.size(), rows_.size(), k + 1,
-                         hessians_ + k * size_, lanes<T>);
+            T* line = hessians_ + k * size_;
+            transpose<T>(systems + layout_.line(k), layout_.size(), rows_.size(), k + 1, line,
+                         lanes<T>);
+            for (std::size_t j = 0; j < k; ++j)
+                store(load(line + j * lanes<T>), hessians_ + j * size_ + k * lanes<T>);
         }
     }
 
@@ -106,29 +109,41 @@ private:
         }
     }
 
-    /// A signed entry passes zero by what is left once its slope has changed sign.
+    /// A row stops once a sweep gains little beside those before it, whatever the other rows do.
     HWY_NOINLINE void descend() const {
+        constexpr T settled_share = 1e-2;
+        auto moving = hn::FirstN(tag<T>(), rows_.size());
+        vec<T> total = zero<T>();
+        for (std::size_t first = 0; first < step_.order.size(); first += rank_) {
+            vec<T> gained = zero<T>();
+            for (const std::size_t k : step_.order.subspan(first, rank_))
+                gained += minimize_along(k, moving);
+            total += gained;
+            moving = hn::And(moving, gained > splat(settled_share) * total);
+            if (hn::AllFalse(tag<T>(), moving)) return;
+        }
+    }
+
+    /// Returns about what that gains. A signed entry passes zero by what is left once its slope has
+    /// changed sign.
+    HWY_INLINE vec<T> minimize_along(std::size_t k, hn::Mask<tag<T>> moving) const {
         const std::size_t size = size_;
         T* const gradient = gradient_;
-        for (const std::size_t k : step_.order) {
-            const std::size_t own = k * lanes<T>;
-            const vec<T> z = load(z_ + own);
-            const vec<T> gain = load(gain_ + own);
-            const vec<T> rising = hn::NegMulAdd(load(gradient + own), gain, z);
-            const vec<T> bound =
-                step_.is_signed
-                    ? hn::Min(zero<T>(), hn::MulAdd(splat(2 * job_.slope), gain, rising))
-                    : load(lowest_ + own);
-            const vec<T> best = hn::Max(rising, bound);
-            store(best, z_ + own);
-            const vec<T> change = (best - z) * splat(step_.damping);
-            const T* line = hessians_ + k * size;
-            const T* column = line + own;
-            for (std::size_t at = own; at < size; at += lanes<T>, column += size)
-                store(hn::MulAdd(load(column), change, load(gradient + at)), gradient + at);
-            for (std::size_t at = 0; at < own; at += lanes<T>)
-                store(hn::MulAdd(load(line + at), change, load(gradient + at)), gradient + at);
-        }
+        const std::size_t own = k * lanes<T>;
+        const T* line = hessians_ + k * size;
+        const vec<T> z = load(z_ + own);
+        const vec<T> gain = load(gain_ + own);
+        const vec<T> rising = hn::NegMulAdd(load(gradient + own), gain, z);
+        const vec<T> bound =
+            step_.is_signed ? hn::Min(zero<T>(), hn::MulAdd(splat(2 * job_.slope), gain, rising))
+                            : load(lowest_ + own);
+        const vec<T> best = hn::IfThenElse(moving, hn::Max(rising, bound), z);
+        store(best, z_ + own);
+        const vec<T> change = (best - z) * splat(step_.damping);
+#pragma GCC unroll 4
+        for (std::size_t at = 0; at < size; at += lanes<T>)
+            store(hn::MulAdd(load(line + at), change, load(gradient + at)), gradient + at);
+        return change * change * load(line + own);
     }
 
     void rescale() const {

@@ -16,17 +16,25 @@ public:
             for (std::size_t at = 0; at < layout_.rank; at += lanes<T>)
                 store(load(own + at, layout_.rank - at), rows_ + k * layout_.pitch + at);
         }
-        std::size_t row = 0;
-        for (std::size_t first = starts[row]; first < starts[rows.size()]; first += chunk) {
+        std::size_t first_row = 0;
+        for (std::size_t first = starts[0]; first < starts[rows.size()]; first += chunk) {
             const range cells{first, std::min<std::size_t>(first + chunk, starts[rows.size()])};
-            estimate(cells, starts, row);
+            while (starts[first_row + 1] <= first) ++first_row;
+            const auto for_each_row = [&](const auto& visit) HWY_ATTR {
+                for (std::size_t row = first_row; starts[row] < cells.end; ++row) {
+                    const std::size_t begin = std::max<std::size_t>(starts[row], first);
+                    const std::size_t end = std::min<std::size_t>(starts[row + 1], cells.end);
+                    if (begin < end) visit(row, range{begin - first, end - first});
+                }
+            };
+            estimate_other_products(cells);
+            gather(pass_.jacobian, cells);
+            std::fill_n(&jacobians_[cells.size()], lanes<T>, jacobians_[0]);
+            for_each_row([&](std::size_t row, range own)
+                             HWY_ATTR { add_own_product(own, rows_ + row * layout_.pitch); });
             weigh_chunk(cells);
-            for (std::size_t cell = first; cell < cells.end;) {
-                while (starts[row + 1] <= cell) ++row;
-                const std::size_t end = std::min<std::size_t>(starts[row + 1], cells.end);
-                add_cells({cell - first, end - first}, systems + row * layout_.size());
-                cell = end;
-            }
+            for_each_row([&](std::size_t row, range own)
+                             HWY_ATTR { add_cells(own, systems + row * layout_.size()); });
         }
     }
 
@@ -34,14 +42,14 @@ private:
     static constexpr std::size_t chunk = sparse_chunk;
     /// At two vectors each, with the gradient and three operands, these fill AVX2's registers.
     static constexpr std::size_t most_lines = lanes<T> > 1 ? 6 : 2;
-    using chunk_array = std::array<T, chunk>;
+    /// A row begins anywhere, so its last vector may reach past the chunk.
+    using chunk_array = std::array<T, chunk + lanes<T>>;
 
     const row_pass<T>& pass_;
     const row_system layout_;
     T* rows_;  ///< of the factor, padded with zeros to whole vectors
     T* scratch_;
-    std::array<const T*, chunk> own_;
-    std::array<const T*, chunk> jacobians_;
+    std::array<const T*, chunk + lanes<T>> jacobians_;  ///< valid for a vector past the cells
     alignas(vector_bytes) chunk_array estimates_;
     alignas(vector_bytes) chunk_array slopes_;
     alignas(vector_bytes) chunk_array curvatures_;
@@ -66,7 +74,7 @@ private:
         }
     }
 
-    void estimate(range cells, const row_id* starts, std::size_t row) {
+    void estimate_other_products(range cells) {
         estimates_.fill(0);
         for (const cell_product<T>& each : pass_.other_products) {
             gather(each, cells);
@@ -74,33 +82,24 @@ private:
                 for (std::size_t at = 0; at < each.width; ++at) estimates_[k] += jacobians_[k][at];
             }
         }
-        gather(pass_.jacobian, cells);
-        for (std::size_t k = 0; k < cells.size(); ++row) {
-            const std::size_t end =
-                std::clamp<std::size_t>(starts[row + 1], cells.begin, cells.end) - cells.begin;
-            for (const T* own = rows_ + row * layout_.pitch; k < end; ++k) own_[k] = own;
-        }
-        for (std::size_t k = cells.size(); k % lanes<T> != 0; ++k) {
-            own_[k] = own_[0];
-            jacobians_[k] = jacobians_[0];
-        }
-        add_own_product(cells.size());
     }
 
-    HWY_NOINLINE void add_own_product(std::size_t count) {
+    /// For the cells of one row, a vector's worth at a time.
+    HWY_NOINLINE void add_own_product(range cells, const T* own) {
         const std::size_t pitch = layout_.pitch;
-        for (std::size_t first = 0; first < count; first += lanes<T>) {
-            const T* const* own = &own_[first];
+        for (std::size_t first = cells.begin; first < cells.end; first += lanes<T>) {
             const T* const* other = &jacobians_[first];
             std::array<vec<T>, lanes<T>> sums;
             GCTF_UNROLL
-            for (std::size_t k = 0; k < lanes<T>; ++k) sums[k] = load(own[k]) * load(other[k]);
+            for (std::size_t k = 0; k < lanes<T>; ++k) sums[k] = load(own) * load(other[k]);
             for (std::size_t at = lanes<T>; at < pitch; at += lanes<T>) {
                 GCTF_UNROLL
                 for (std::size_t k = 0; k < lanes<T>; ++k)
-                    sums[k] = hn::MulAdd(load(own[k] + at), load(other[k] + at), sums[k]);
+                    sums[k] = hn::MulAdd(load(own + at), load(other[k] + at), sums[k]);
             }
-            store(load(&estimates_[first]) + sum_each<T>(sums), &estimates_[first]);
+            const vec<T> found =
+                hn::IfThenElseZero(hn::FirstN(tag<T>(), cells.end - first), sum_each<T>(sums));
+            store(load(&estimates_[first]) + found, &estimates_[first]);
         }
     }
 

@@ -136,13 +136,13 @@ HWY_NOINLINE void transpose(const T* from, std::size_t from_pitch, std::size_t r
             GCTF_UNROLL
             for (std::size_t k = 0; k < lanes<T>; ++k) {
                 const T* line = from + std::min(row + k, rows - 1) * from_pitch + column;
-                square[k] = load_first(line, live_columns);
+                square[k] = load(line, live_columns);
             }
             transpose_square<T>(square);
             GCTF_UNROLL
             for (std::size_t k = 0; k < lanes<T>; ++k) {
                 if (column + k >= columns) break;
-                store_first(square[k], to + (column + k) * to_pitch + row, live_rows);
+                store(square[k], to + (column + k) * to_pitch + row, live_rows);
             }
         }
     }
