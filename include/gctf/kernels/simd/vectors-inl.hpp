@@ -56,14 +56,23 @@ HWY_INLINE vec<T> load_first(const T* from, std::size_t count) {
 #endif
 }
 
-template <class T>
-HWY_INLINE void store_first(vec<T> value, T* to, std::size_t count) {
-#if HWY_ARCH_X86
-    hn::BlendedStore(value, hn::FirstN(tag<T>(), count), tag<T>(), to);
-#else
-    GCTF_UNROLL
-    for (std::size_t lane = 0; lane < lanes<T>; ++lane) {
-        if (lane < count) to[lane] = hn::ExtractLane(value, lane);
+/// Fewer lanes than there are: half of them if that many are wanted, and so on with the rest. The
+/// masked store of AVX2 is slow on AMD's processors, and NEON has none.
+template <class T, class D = tag<T>>
+HWY_INLINE void store_first([[maybe_unused]] hn::Vec<D> value, [[maybe_unused]] T* to,
+                            [[maybe_unused]] std::size_t count) {
+#if HWY_TARGET == HWY_AVX3
+    hn::BlendedStore(value, hn::FirstN(D(), count), D(), to);
+#elif HWY_TARGET != HWY_SCALAR
+    if constexpr (hn::MaxLanes(D()) > 1) {
+        const hn::Half<D> half;
+        auto rest = hn::LowerHalf(half, value);
+        if ((count & hn::MaxLanes(half)) != 0) {
+            hn::StoreU(rest, half, to);
+            to += hn::MaxLanes(half);
+            rest = hn::UpperHalf(half, value);
+        }
+        store_first<T, hn::Half<D>>(rest, to, count);
     }
 #endif
 }
