@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gctf/evaluate/term.hpp"
@@ -99,12 +100,6 @@ public:
           multiply_(exec.kernels.multiply_panel),
           unit_(std::pow(data.statistics.largest, power)),
           diagonal_(data.extents[axis]) {
-        const std::vector<cell_keys>& axes = data.sparse()->coordinates;
-        const bool is_matrix = axes.size() == 2;
-        if (is_matrix) column_count_ = data.extents[1 - axis];
-        const tuple_order precedes = by_axes(axes, (only(axes.size()) - 1) & ~only(axis));
-        const cell_keys order = precedes.sorted(data.values.size());
-        entries_.resize(order.size());
         const auto raised = [&](T value) {
             const auto share = static_cast<float>(value / data.statistics.largest);
             return power == 1 ? share : std::pow(share, static_cast<float>(power));
@@ -112,30 +107,19 @@ public:
         std::array<float, 32> of_count{};  // most cells are small counts, and `pow` is slow
         for (std::size_t count = 1; count < of_count.size(); ++count)
             of_count[count] = raised(static_cast<T>(count));
-        team_.split(order.size(), 20, 1, [&](range own) {
-            for (std::size_t k = own.begin; k < own.end; ++k) {
-                const T stored = data.values[order[k]];
-                const T value = stored == absent<T> ? 0 : stored;
-                const auto count =
-                    static_cast<std::size_t>(std::clamp<T>(value, 0, of_count.size() - 1));
-                entries_[k] = {axes[axis][order[k]],
-                               count == value ? of_count[count] : raised(value)};
-            }
-        });
-        row_id kept = 0;
-        for (row_id k = 0, first = 0; k < order.size(); ++k) {
-            const column_entry own = entries_[kept++] = entries_[k];
-            if (k + 1 < order.size() && !precedes(order[k], order[k + 1])) continue;
-            // In a scattered tensor most columns have one cell, which adds only to the diagonal.
-            if (!is_matrix && kept == first + 1) {
-                diagonal_[own.row] += double{own.value} * own.value;
-                --kept;
-                continue;
-            }
-            columns_.push_back({is_matrix ? axes[1 - axis][order[k]] : 0, first, kept});
-            first = kept;
+        const std::vector<cell_keys>& axes = data.sparse()->coordinates;
+        const auto entry_of = [&](std::size_t cell) -> column_entry {
+            const T value = data.values[cell] == absent<T> ? 0 : data.values[cell];
+            const auto count =
+                static_cast<std::size_t>(std::clamp<T>(value, 0, of_count.size() - 1));
+            return {axes[axis][cell], count == value ? of_count[count] : raised(value)};
+        };
+        entries_.resize(data.values.size());
+        if (axes.size() == 2) {
+            list_matrix(axes[1 - axis], data.extents[1 - axis], entry_of);
+        } else {
+            list_tensor(by_axes(axes, (only(axes.size()) - 1) & ~only(axis)), entry_of);
         }
-        entries_.resize(kept);
     }
 
     void add_gram_times(const matrix& u, double weight, matrix& sum) override {
@@ -187,6 +171,40 @@ private:
     std::vector<column_entry, bulk_allocator<column_entry>> entries_;
     std::vector<sparse_column> columns_;
     std::vector<double> diagonal_;
+
+    template <class EntryOf>
+    void list_matrix(const cell_keys& column_of, std::size_t count, const EntryOf& entry_of) {
+        column_count_ = count;
+        cell_keys next(count, 0);
+        for (const row_id column : column_of) ++next[column];
+        for (row_id column = 0, begin = 0; column < count; ++column) {
+            const row_id end = begin + std::exchange(next[column], begin);
+            if (end > begin) columns_.push_back({column, std::exchange(begin, end), end});
+        }
+        for (std::size_t cell = 0; cell < column_of.size(); ++cell)
+            entries_[next[column_of[cell]]++] = entry_of(cell);
+    }
+
+    /// In a scattered tensor most columns have one cell, which adds only to the diagonal.
+    template <class EntryOf>
+    void list_tensor(const tuple_order& precedes, const EntryOf& entry_of) {
+        const cell_keys order = precedes.sorted(entries_.size());
+        team_.split(order.size(), 20, 1, [&](range own) {
+            for (std::size_t k = own.begin; k < own.end; ++k) entries_[k] = entry_of(order[k]);
+        });
+        row_id kept = 0;
+        for (row_id k = 0, first = 0; k < order.size(); ++k) {
+            const column_entry own = entries_[kept++] = entries_[k];
+            if (k + 1 < order.size() && !precedes(order[k], order[k + 1])) continue;
+            if (kept == first + 1) {
+                diagonal_[own.row] += double{own.value} * own.value;
+                --kept;
+            } else {
+                columns_.push_back({0, std::exchange(first, kept), kept});
+            }
+        }
+        entries_.resize(kept);
+    }
 
     /// With an equal share of the cells.
     std::span<const sparse_column> columns_of(std::size_t part, std::size_t parts) const {
