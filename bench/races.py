@@ -65,7 +65,7 @@ RACES = {
     "pines_kl": Race("Pines NMF, KL", lambda: jobs.pines(KL), 2.42505e6, SKLEARN),
     "liver": Race("The liver model, synthetic", jobs.liver, None),
     # Most starts end in other minima, which lie up to 1% higher.
-    "uber": Race("Uber's custom model, to 1%", jobs.uber, 540824, margin=0.01),
+    "uber": Race("Uber's custom model, to 1%", jobs.uber, 538775, margin=0.01),
 }
 HEADLINE = ("pbmc10", "cp97", "movielens10", "pines_euclidean", "pines_kl", "liver")
 

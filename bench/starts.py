@@ -10,8 +10,8 @@ from report.markdown import Row, table
 PROGRAM = Path(os.environ.get("GCTF_BUILD", "build")) / "bench" / "starts"
 STARTS = ("random", "svd", "automatic")
 
-# The lowest losses that some thirty kinds of start, spectral and random, have led to.
-BEST_KNOWN = {"en": 642_460, "fr": 679_769, "gr": 668_850, "it": 559_100, "sp": 533_220}
+# The lowest losses that some thirty kinds of start and warm-ups of up to 1,000 steps have led to.
+BEST_KNOWN = {"en": 634_846, "fr": 672_056, "gr": 661_424, "it": 552_239, "sp": 526_244}
 FITS = {f"reuters_{language}": f"Reuters `{language}`, KL" for language in BEST_KNOWN} | {
     "pix_euclidean": "Digits `pix`, Euclidean",
     "pix_kl": "Digits `pix`, KL",

@@ -13,6 +13,7 @@ namespace gctf::detail {
 /// How a fit begins on minibatches.
 struct minibatch_plan {
     std::size_t steps = 0;
+    double step_size = 0;    ///< as a share of the way to the multiplicative update
     double floor_share = 0;  ///< of a factor's mean; an entry that stays above it can soon return
 };
 
@@ -25,10 +26,10 @@ std::optional<minibatch_plan> plan_minibatches(objective<T>& whole, const solve_
     constexpr std::size_t least_iterations = 300;
     // Each minibatch has copies of the factors, which must be small, or smaller than the data.
     constexpr double few_entries = 2e6;
-    // A spectral start needs only a shake. A random one has all its structure still to find, which
-    // a high floor would blur.
-    constexpr minibatch_plan after_spectral{50, 0.1};
-    constexpr minibatch_plan after_random{200, 0.01};
+    // A spectral start has its structure, and needs only a hard shake. A random one has all of it
+    // still to find, which a high floor would blur.
+    constexpr minibatch_plan after_spectral{100, 0.8, 0.3};
+    constexpr minibatch_plan after_random{200, 0.6, 0.01};
 
     if (!may_warm_up(whole, options) || options.iterations < least_iterations ||
         whole.problem.has_given_entries() || !joint_rule<T>::suits(whole) ||

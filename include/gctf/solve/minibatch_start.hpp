@@ -45,10 +45,9 @@ public:
     }
 
 private:
-    /// With more minibatches or longer steps, the noise undoes what the factors have found. It dies
+    /// With more minibatches, the noise undoes what the factors have found. It dies
     /// away over the last steps, so that they end near a minimum.
     static constexpr std::size_t batches = 4;
-    static constexpr double step_size = 0.6;
     static constexpr double fading_share = 0.3;
     static constexpr double most_momentum = 0.95;
 
@@ -102,7 +101,8 @@ private:
     void step(const objective<T>& from, objective<T>& part, std::size_t done) const {
         const auto age = static_cast<double>(done);
         const double size =
-            step_size * std::min(1.0, (1 - age / static_cast<double>(plan_.steps)) / fading_share);
+            plan_.step_size *
+            std::min(1.0, (1 - age / static_cast<double>(plan_.steps)) / fading_share);
         for (std::size_t k = 0; k < trails_.size(); ++k)
             take(from.blocks[k].factor.values, part.blocks[k].factor);
         part.prepare_numerators();
